@@ -81,10 +81,10 @@ section.plan(studies)
 def in_precision(precision):
     if profile == "smoke":
         return None
-    data = {"alpha": 0, "size": 1024, "held_out": 1000}
-    model = {"pretrained": True, "resolution": 32, "precision": precision}
+    data = {"alpha": 0, "size": 8192}
+    model = {"pretrained": False, "resolution": 32, "precision": precision}
     network = Configuration(dataset="colored_mnist", architecture="resnet50", data=data, model=model)
-    return network.but(settings={"epochs": 3, "batch_size": 32, "decay_epochs": [2]}, keep_model=False)
+    return network.but(settings={"epochs": 6, "batch_size": 64, "decay_epochs": [4]}, keep_model=False)
 
 
 precisions = section.grid(in_precision, precision=["float32", "bfloat16"])
@@ -181,7 +181,7 @@ caption = "One epoch of generated pictures at 224 pixels, in batches of 32; seed
 section.show(rows[rows["study"].str.startswith("A whole network")], caption, COLUMNS, name="speed-network")
 
 # %% [markdown]
-# To compare the accuracies, a pretrained ResNet-50 learns digits that have no shortcut, with the same seeds in both precisions. That takes minutes with those instructions, and most of an hour without. It has no published result.
+# To compare the accuracies, a ResNet-50 learns from scratch digits that have no shortcut, with the same seeds in both precisions. That takes minutes with those instructions, and most of an hour without. It has no published result.
 
 # %%
 OF_BOTH = {

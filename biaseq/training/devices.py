@@ -37,13 +37,13 @@ def describe(device: torch.device) -> str:
 @contextmanager
 def repeatable(*, small: bool) -> Iterator[None]:
     """A small model gets one thread: more gain little, and their number would change the rounding."""
-    threads, deterministic = torch.get_num_threads(), torch.backends.cudnn.deterministic
+    threads = torch.get_num_threads()
     torch.set_num_threads(1 if small else threads)
-    torch.backends.cudnn.deterministic = True
     torch.set_flush_denormal(True)  # a converged model's tiny gradients are many times slower otherwise
     try:
-        yield
+        # With TF32, torch's default for a GPU's convolutions, a record's "float32" would be untrue.
+        with torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False):
+            yield
     finally:
         torch.set_num_threads(threads)
-        torch.backends.cudnn.deterministic = deterministic
         torch.set_flush_denormal(False)

@@ -25,13 +25,14 @@ def network_speed(
     """`training` holds the resolution and the epochs. `precision` is ours, and the plain loop has float32."""
     chosen, reports = choose_device(device), {name: [] for name in LOOPS}
     settings = json.dumps({**training, "batch_size": batch_size, "device": str(chosen)})
-    for name in [*LOOPS] * repeats:
-        script, huge_pages = LOOPS[name]
-        with TemporaryDirectory() as folder:
-            generated_photographs(Path(folder), images)
+    with TemporaryDirectory() as folder:
+        generated_photographs(Path(folder), images)
+        for name in [*LOOPS] * repeats:
+            script, huge_pages = LOOPS[name]
             command = [sys.executable, str(Path(__file__).with_name(script)), folder, settings, precision]
-            output, peak = output_and_peak(command, THP_MEM_ALLOC_ENABLE=huge_pages, BIASEQ_DATA=folder)
-        reports[name].append({**json.loads(output), "peak": peak})
+            with TemporaryDirectory() as cache:
+                output, peak = output_and_peak(command, THP_MEM_ALLOC_ENABLE=huge_pages, BIASEQ_DATA=cache)
+            reports[name].append({**json.loads(output), "peak": peak})
 
     seconds = {name: median(report["seconds"] for report in reports[name]) for name in LOOPS}
     ours, workload = seconds.pop("ours"), f"ResNet-50 training in {reports['ours'][0]['precision']}"

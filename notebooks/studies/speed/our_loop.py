@@ -11,6 +11,7 @@ import torch
 from biaseq.catalog import ARCHITECTURES
 from biaseq.datasets.images import ImageFiles
 from biaseq.datasets.problem import Problem, Split
+from biaseq.locations import data_folder
 from biaseq.runs.configuration import Configuration
 from biaseq.training import Run, fit
 from biaseq.training.checkpoints import Checkpoint
@@ -26,7 +27,7 @@ class Stopwatch(Checkpoint):
 
 
 def train(folder: Path, *, precision: str, resolution: int, device: str, **recipe: int) -> dict[str, Any]:
-    clock = Stopwatch(folder / "run.pt")
+    clock = Stopwatch(data_folder() / "run.pt")
     model = {"pretrained": False, "resolution": resolution, "precision": precision}
     spec = Configuration(profile="paper", dataset="waterbirds", model=model, settings=recipe).spec(0)
     paths = sorted(folder.glob("*/*.jpg"))
