@@ -121,6 +121,7 @@ SHORTENED = {
     "civilcomments_sample": {"epochs": 1, "batch_size": 16},
 }
 ON_EVERY_SET = ("erm", "groupdro", "dfr")
+WHOLE_COMMAND = "biaseq run --profile paper --section baselines --only tuned=false"
 
 
 def whole(dataset, method):
@@ -173,6 +174,7 @@ def table():
     rows["search"] = [labels[one.tune_decay] if one.tuned else "none" for one in listed]
     rows["usual"] = [one.tuned and one.architecture == usual[one.dataset].architecture for one in listed]
     rows["profile"] = [one.profile for one in listed]
+    rows["command"] = ["" if one.tuned else WHOLE_COMMAND for one in listed]
     devices = ({run.device for run in section.records(rows.loc[[row]])} for row in rows.index)
     rows["ran_on"] = [", ".join([one.profile, *sorted(on)]) for one, on in zip(listed, devices, strict=True)]
     is_slow = (rows["profile"] != profile) & (rows["reason"] != "")
@@ -268,7 +270,7 @@ section.show(whole_rows, "Test accuracies, with 95% intervals.", BESIDE, name="w
 # This command trains them all on a CPU. A run on Waterbirds takes about an hour of one core. Leave out its last option to use a GPU.
 #
 # ```bash
-# biaseq run --profile paper --section baselines --only epochs=1,4 --device cpu
+# biaseq run --profile paper --section baselines --only tuned=false --device cpu
 # ```
 #
 # ## Four more methods

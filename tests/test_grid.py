@@ -95,6 +95,14 @@ def test_a_sentence_without_its_number_is_left_out(monkeypatch):
     assert shown[0].startswith("CelebA was not run. *A sentence is left out")
 
 
+def test_a_table_gives_the_command_of_each_row_that_is_planned_elsewhere(section):
+    means = section.grid(problem, alpha=[0.9, 0.7], method=["erm"]).means()
+    with show.recording() as shown:
+        section.show(means.assign(command=["", "make other"]), "Both.", {"Method": "method"})
+    usual = f"biaseq run --profile laptop --section {section.name}"
+    assert f"<code>{usual} &amp;&amp; make other</code>" in shown[-1]
+
+
 def test_a_heading_says_how_its_column_is_printed():
     rows = pd.DataFrame({"x": [0.5, nan], "n": [1200, 3], "ratio": [1 / 19, 1790], "origin": "yours"})
     columns = {"X (%)": "x", "X (nats)": "x", "X": "x:.2f", "N": "n", "Odds": "ratio:odds"}

@@ -50,8 +50,8 @@ def test_only_the_paper_profile_trains_the_whole_networks_that_a_laptop_shows():
     shown, of_the_paper = {work.id for work in WHOLE_NETWORKS}, plan("paper", ["baselines"])
     assert len(shown) == 14 and shown <= {job.id for job in of_the_paper}
     assert not shown & {job.id for job in JOBS}
-    shorter = select(of_the_paper, ["epochs=1,4"])
-    assert {job.id for job in shorter} == shown
+    untuned = select(of_the_paper, ["tuned=false"])
+    assert {job.id for job in untuned if job.work.method != "logit_shift"} == shown
 
 
 def test_make_book_trains_no_whole_network():

@@ -19,6 +19,7 @@ NAMED: dict[str, Iterable[str]] = {
     "method": METHODS,
     "architecture": ARCHITECTURES,
     "frozen": ("true", "false"),
+    "tuned": ("true", "false"),
 }
 
 

@@ -214,8 +214,7 @@ class Section:
                 finished = needed[needed["origin"] != NOT_RUN]
                 if len(finished) and (len(finished) == len(needed) or not needs_all):
                     return judge(finished)
-                profile = self._profiles_of(needed)[0] if len(needed) else "paper"
-                command = f"biaseq run --profile {profile} --section {self.name}"
+                command = self._command(needed, self.profile if len(needed) else "paper")
                 cause = _reasons(needed) or f"the {self.profile} profile has no such runs"
                 return Finding(NOT_RUN, f"{cause[0].upper()}{cause[1:]}. Run: {command}")
 
@@ -265,14 +264,13 @@ class Section:
         shown = columns if isinstance(columns, pd.DataFrame) else text.readable(rows, columns)
         if set(rows["origin"]) == {"published"}:  # the caption says so
             shown = shown.drop(columns="Origin", errors="ignore")
-        profile = self._profiles_of(rows)[0]
         has_collapsed = shown.map(lambda cell: text.COLLAPSE in str(cell)).any(axis=None)
         show.table(
             shown,
             caption=f"{caption}{COLLAPSED.format('†') if has_collapsed else ''} {self.source(rows)}",
             name=name or self.name,
             records=self.records(rows),
-            command=f"biaseq run --profile {profile} --section {self.name}",
+            command=self._command(rows, self.profile),
             grouped=grouped,
         )
 
@@ -297,6 +295,12 @@ class Section:
         reasons = _reasons(rows)
         ran = captions.source(text.listed(self._profiles_of(rows)), self.records(rows))
         return f"{ran} Not run: {reasons}." if reasons else ran
+
+    def _command(self, rows: pd.DataFrame, profile: str) -> str:
+        """What computes the rows. One that is planned elsewhere says how in the column `command`."""
+        usual = f"biaseq run --profile {profile} --section {self.name}"
+        commands = [given or usual for given in rows.get("command", [])]
+        return " && ".join(dict.fromkeys(commands)) or usual
 
     def _profiles_of(self, *tables: pd.DataFrame) -> list[str]:
         """A table may hold runs of another profile than its section's, and then has a column that says so."""
