@@ -66,12 +66,13 @@ def test_logits_and_gradients_are_the_cpus(architecture, float32):
 
 
 @pytest.mark.parametrize("architecture", ["resnet50", "vit_b16"])
-def test_bfloat16_is_used_and_stays_near_float32(architecture):
+def test_bfloat16_is_used_and_rounds_no_worse_than_on_the_cpu(architecture):
+    """An untrained ResNet-50 magnifies rounding, so the measure is the CPU's own error in bfloat16."""
     if not bodies.has_bfloat16(GPU):
         pytest.skip("needs a GPU with bfloat16")
-    mixed, exact = (logits_and_gradients(architecture, GPU, mixed=on) for on in (True, False))
-    errors = [distance(*pair) for pair in zip(mixed, exact, strict=True)]
-    assert 0 < errors[0] < 0.05 and errors[1] < 0.3
+    on_gpu, on_cpu = (logits_and_gradients(architecture, device, mixed=True) for device in (GPU, CPU))
+    for ours, peer, exact in zip(on_gpu, on_cpu, logits_and_gradients(architecture, CPU), strict=True):
+        assert 0.5 < distance(ours, exact) / distance(peer, exact) < 1.5
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
