@@ -19,7 +19,7 @@ datasets = ["waterbirds", "celeba", "colored_mnist", "adult", "civilcomments", "
 methods = ["erm", "groupdro", "jtt", "dfr", "spare"]
 more_datasets = ["celeba_subset", "civilcomments_sample", "pacs", "imagenet_lt_slice", "hatexplain", "multinli_sample", "bank", "credit", "dutch"]  # fmt: skip
 more_methods = ["dfr_train", "afr", "reweight", "subsample"]  # these two lists are not the paper's
-decay_cases = ["colored_mnist", "adult", "civilcomments_sample", "pacs"]
+decay_cases = ["waterbirds", "colored_mnist", "adult", "civilcomments_sample", "pacs"]
 seeds = [42, 123, 456]
 train = True  # False only shows what is stored
 results = None  # your results folder
@@ -111,33 +111,32 @@ compared = section.grid(tuned, case=cases.keys(), method=[*methods, *more_method
 widest = {(case, method): one for (case, method, _), one in compared.points.items()}
 
 # %% [markdown]
-# The paper trains a ResNet-50 *whole*, in all its layers, for eighty epochs. We train the first epochs of that recipe, as many as a CPU does in about an hour, and a whole DistilBERT on one set of texts. Only the `paper` profile trains these networks. Every profile but `smoke` shows them.
+# The paper trains a ResNet-50 *whole*, in all its layers, for eighty epochs. So do we on the digits and on Adult. On Waterbirds we train only the first epoch of that recipe, which takes a CPU about an hour, and on one set of texts a whole DistilBERT for as long. Only the `paper` profile trains these networks. Every profile but `smoke` shows them.
 
 # %% tags=["design"]
-SHORTENED = {
-    "waterbirds": {"epochs": 1, "batch_size": 32},
-    "colored_mnist": {"epochs": 4},
-    "adult": {"epochs": 4},
-    "civilcomments_sample": {"epochs": 1, "batch_size": 16},
+DEPARTURES = {
+    "waterbirds": {"epochs": 1, "decay_epochs": [], "batch_size": 32},
+    "colored_mnist": {},
+    "adult": {},
+    "civilcomments_sample": {"epochs": 1, "decay_epochs": [], "batch_size": 16},
 }
-ON_EVERY_SET = ("erm", "groupdro", "dfr")
-WHOLE_COMMAND = "biaseq run --profile paper --section baselines --only tuned=false"
+ON_EVERY_SEED = ("erm", "groupdro", "dfr")
 
 
 def whole(dataset, method):
-    is_wanted = profile != "smoke" and dataset in datasets + more_datasets
-    if not is_wanted or (dataset != "waterbirds" and method not in ON_EVERY_SET):
+    if profile == "smoke" or dataset not in datasets + more_datasets:
         return None
-    return problems.named("paper", dataset).but(
-        method=method,
-        model={"resolution": 32} if dataset in ("colored_mnist", "adult") else {},
-        settings={**SHORTENED[dataset], "decay_epochs": []},
-        seeds=seeds if dataset == "waterbirds" and method in ON_EVERY_SET else seeds[:1],
-        mine=True,
-    )
+    repeated = seeds if dataset in datasets and method in ON_EVERY_SEED else seeds[:1]
+    problem = problems.named("paper", dataset)
+    return problem.but(method=method, settings=DEPARTURES[dataset], seeds=repeated, mine=True)
 
 
-networks = Grid(whole, {"dataset": list(SHORTENED), "method": methods}, section.store)
+def whole_command(dataset):
+    only = "epochs=1" if DEPARTURES[dataset] else "dataset=colored_mnist,adult --only tuned=false"
+    return f"biaseq run --profile paper --section baselines --only {only}"
+
+
+networks = Grid(whole, {"dataset": list(DEPARTURES), "method": methods}, section.store)
 section.plan(networks.points if profile == "paper" else [])
 
 # %% [markdown]
@@ -174,11 +173,11 @@ def table():
     rows["search"] = [labels[one.tune_decay] if one.tuned else "none" for one in listed]
     rows["usual"] = [one.tuned and one.architecture == usual[one.dataset].architecture for one in listed]
     rows["profile"] = [one.profile for one in listed]
-    rows["command"] = ["" if one.tuned else WHOLE_COMMAND for one in listed]
+    rows["command"] = ["" if one.tuned else whole_command(one.dataset) for one in listed]
     devices = ({run.device for run in section.records(rows.loc[[row]])} for row in rows.index)
     rows["ran_on"] = [", ".join([one.profile, *sorted(on)]) for one, on in zip(listed, devices, strict=True)]
     is_slow = (rows["profile"] != profile) & (rows["reason"] != "")
-    rows.loc[is_slow, "reason"] = "a whole network takes about an hour on a CPU, and needs --profile paper"
+    rows.loc[is_slow, "reason"] = "a whole network needs --profile paper, and a GPU or hours of a CPU"
     keys = ["dataset", "model", "method"]
     plain = {tuple(row[keys]): row["worst_group_accuracy"] for _, row in by_average.means().iterrows()}
     rows["worst_group_if_chosen_by_average"] = rows.set_index(keys).index.map(plain)

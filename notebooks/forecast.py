@@ -336,7 +336,8 @@ full_size = of_table_1["networks"].points.get(("waterbirds", "erm"))
 networks = {names.pixels(one.spec(0)): one for one in (small_network, full_size) if one}
 outcomes = Grid(lambda side: networks[side], {"side": list(networks)}, section.store).means("last")
 outcomes["profile"] = [one.profile for one in networks.values()]
-outcomes["command"] = [of_table_1["WHOLE_COMMAND"] if one is full_size else "" for one in networks.values()]
+command = of_table_1["whole_command"]("waterbirds")
+outcomes["command"] = [command if one is full_size else "" for one in networks.values()]
 forecasts = section.results(promised, ["worst_group", "interval"], key="side")
 forecasts["worst_group_low"] = forecasts["interval"].map(min, na_action="ignore")
 forecasts["worst_group_high"] = forecasts["interval"].map(max, na_action="ignore")

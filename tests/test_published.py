@@ -48,10 +48,11 @@ def test_no_published_search_stopped_on_an_edge():
 
 def test_only_the_paper_profile_trains_the_whole_networks_that_a_laptop_shows():
     shown, of_the_paper = {work.id for work in WHOLE_NETWORKS}, plan("paper", ["baselines"])
-    assert len(shown) == 14 and shown <= {job.id for job in of_the_paper}
+    assert len(shown) == 20 and shown <= {job.id for job in of_the_paper}
     assert not shown & {job.id for job in JOBS}
-    untuned = select(of_the_paper, ["tuned=false"])
-    assert {job.id for job in untuned if job.work.method != "logit_shift"} == shown
+    commands = load_section("baselines").rows().query("command != ''")["command"].unique()
+    selected = [job for command in commands for job in select(of_the_paper, command.split(" --only ")[1:])]
+    assert {job.id for job in selected if job.work.method != "logit_shift"} == shown
 
 
 def test_make_book_trains_no_whole_network():

@@ -90,6 +90,8 @@ def _matches(job: Job, key: str, values: list[str]) -> bool:
         return key == "study" and job.work.name in values
     if key == "seed":
         return any(text.isdecimal() and int(text) in job.work.seeds for text in values)
+    if key == "tuned":  # a method with nothing to search is the same job whether or not it was asked to
+        return _is_among(key, bool(job.work.candidates), values)
     spec = job.work.spec(job.work.seeds[0])
     options = {"epochs": spec.recipe.epochs, **spec.model, **job.work.options}
     return _is_among(key, getattr(job.work, key) if key in NAMED else options.get(key), values)
