@@ -11,7 +11,7 @@
 #
 # A *group* is one class at one value of the attribute, such as waterbirds photographed on land. Which methods lift the group that a model serves worst? The paper's Table 1 compares them on six benchmarks, and we compare them on every dataset that we could get.
 #
-# **Under each dataset's usual model, ordinary training leaves one group far behind, and the methods that are told the groups lift it most.** Four datasets give every method a like search of the weight decay. The finding holds on each, though on two of them SPARE gains more from that search than any other method. [The paper's own network](#whole-networks) has had only a short run, which neither confirms nor refutes its figures.
+# **Under each dataset's usual model, ordinary training leaves one group far behind, and the methods that are told the groups lift it most.** Four datasets give every method a like search of the weight decay. The finding holds on each, though on two of them SPARE gains more from that search than any other method. [The paper's own network](#whole-networks), under our reading of its recipe, misses several of its printed figures by more than ten points.
 
 # %% tags=["parameters"]
 profile = "laptop"  # smoke, laptop or paper
@@ -241,16 +241,20 @@ section.show(of_the_paper, caption, side_by_side(of_the_paper), name="table-1", 
 #
 # ## Whole networks
 #
-# These lines have the paper's own network, with Appendix B's optimiser, rate and decay. They are far shorter than its eighty epochs, and depart from it in these other ways. The paper gives no method's settings, so all have our defaults, and none has a search.
+# These lines have the paper's own network, with Appendix B's optimiser, rate and decay. The paper gives no method's settings, so all have our defaults, and none has a search.
 #
-# | Dataset | Starts from | Other departures, and what the paper leaves open |
-# |---|---|---|
-# | Waterbirds | `resnet50.tv_in1k`, as the methods' authors do | A batch of 32 for 128, so that it fits a laptop's memory. JTT and SPARE take ERM's one epoch as their warm-up. |
-# | ColoredMNIST | Random weights | The paper does not say how it colours the digits, or how large they are. |
-# | Adult | Random weights | The paper does not say how a ResNet reads a table. Ours sees a row as a grid of grey cells. |
-# | CivilComments sample | `distilbert-base-uncased` | A stand-in, under DistilBERT, with AdamW at a rate of `1e-5` and a batch of 16. |
+# | Dataset | Starts from | Length | Other departures, and what the paper leaves open |
+# |---|---|---|---|
+# | ColoredMNIST | Random weights | All eighty epochs | The paper does not say how it colours the digits, or how many and how large they are. Ours computed in bfloat16. |
+# | Adult | Random weights | All eighty epochs | The paper does not say how a ResNet reads a table. Ours sees a row as a grid of grey cells, and computed in bfloat16. |
+# | Waterbirds | `resnet50.tv_in1k`, as the methods' authors do | One epoch | A batch of 32 for 128, so that it fits a laptop's memory. JTT and SPARE take ERM's one epoch as their warm-up. |
+# | CivilComments sample | `distilbert-base-uncased` | One epoch | A stand-in, under DistilBERT, with AdamW at a rate of `1e-5` and a batch of 16. |
 #
-# **After one epoch of Waterbirds, GroupDRO and DFR are already more than ten points above the paper's figures, and ERM is far below its own.** ERM still gets most of its rarest training group wrong, so it has not converged. JTT is a few points below its figure. SPARE, for which the paper prints none, lies between JTT and the two methods that are told the groups. One seed gives no interval, so by [our rule](#verdicts) these runs do not yet count against the paper's figures. The paper does not say how it weights its averages, so the table gives both of ours.
+# **After all eighty epochs, ERM's worst group is more than ten points below the paper's figure on both the digits and Adult, and DFR's on the digits is more than ten above.** On Adult, GroupDRO and DFR come within three points of theirs, and on both datasets so does ERM's average under the training mix. ERM's worst group also moves more from seed to seed than the paper says. This shows that the recipe as printed is not enough to get the table. It does not show that no reading of it is, since we had to fill its gaps ourselves, and [bfloat16 may cost a few points](speed.ipynb#a-whole-network).
+#
+# **After one epoch of Waterbirds, GroupDRO and DFR are already more than ten points above the paper's figures, and ERM is far below its own.** ERM still gets most of its rarest training group wrong, so it has not converged. JTT is a few points below its figure. SPARE, for which the paper prints none, lies between JTT and the two methods that are told the groups.
+#
+# The paper does not say how it weights its averages, so the table gives both of ours. A row with one seed has no interval.
 
 # %%
 BESIDE = {
@@ -266,10 +270,11 @@ whole_rows = table().query("search == 'none'")
 section.show(whole_rows, "Test accuracies, with 95% intervals.", BESIDE, name="whole-networks", grouped=True)
 
 # %% [markdown]
-# This command trains them all on a CPU. A run on Waterbirds takes about an hour of one core. Leave out its last option to use a GPU.
+# The first command trains the short runs, at about an hour of one core for each. Leave out its last option to use a GPU. The second trains the long ones, of which one H100 does six at once in about eleven minutes.
 #
 # ```bash
-# biaseq run --profile paper --section baselines --only tuned=false --device cpu
+# biaseq run --profile paper --section baselines --only epochs=1 --device cpu
+# biaseq run --profile paper --section baselines --only dataset=colored_mnist,adult --only tuned=false --jobs 6
 # ```
 #
 # ## Four more methods
@@ -370,6 +375,7 @@ section.show(shifted(), "The average ± sd, and 95% intervals.", name="logit_shi
 # Two of the paper's claims are about its own network. A shorter run that falls below a printed figure might still catch up, so that decides nothing. One that lies well above it counts against the figure, because the full recipe could keep that early epoch too.
 
 # %% tags=["design"]
+OUR_READING = "The paper does not say how it prepares the digits or Adult, so those choices are ours."
 WHOLE_RESNET = "architecture == 'resnet50' and ~frozen"
 STATED = {"place": "Section 4.2", "heading": "Ours beside the paper's", "needs_all": False}
 
@@ -392,7 +398,7 @@ def printed_values(rows):
     return Finding(
         verdict if is_decided else claims.INCONCLUSIVE,
         f"Whether the printed worst group comes out, in {len(rows)} cells that go no further than epoch "
-        f"{rows['epochs'].max()}: {claims.tally(claims.answers(close, far))}.",
+        f"{rows['epochs'].max()}: {claims.tally(claims.answers(close, far))}. {OUR_READING}",
     )
 
 
@@ -412,7 +418,7 @@ def seed_spread(rows):
     largest = rows[["average_accuracy_sd", "worst_group_accuracy_sd"]].max(axis=None)
     return Finding(
         claims.verdict(100 * largest < quoted()["seed_deviation_points"]),
-        f"The largest standard deviation is {text.percent(largest)}.",
+        f"The largest standard deviation is {text.percent(largest)}. {OUR_READING}",
     )
 
 

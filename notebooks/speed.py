@@ -11,7 +11,7 @@
 #
 # How long does biaseq take, beside the libraries that one would otherwise use?
 #
-# **On a CPU it trains several times as fast as SpuCo, and audits far faster than fairlearn. It gains less on the features of a frozen encoder.** On a processor with instructions for bfloat16, a whole ResNet-50 trains about three times as fast as in a plain loop. Without them it trains about one and a half times as fast, and most of that gain is open to any program.
+# **On a CPU it trains several times as fast as SpuCo, and audits far faster than fairlearn. It gains less on the features of a frozen encoder.** On a processor with instructions for bfloat16, a whole ResNet-50 trains about three times as fast as in a plain loop. Without them it trains about one and a half times as fast, and most of that gain is open to any program. On a GPU it trains a little under twice as fast.
 
 # %% tags=["parameters"]
 profile = "laptop"  # smoke, laptop or paper
@@ -119,8 +119,9 @@ def code_behind(title):
 @section.table(columns=COLUMNS)
 def table():
     rows = section.results(studies, MEASURED)[["study", *MEASURED, "origin", "reason", "runs"]]
+    place = rows["study"].map({"Training on a GPU": " on a GPU"}).fillna("")
     return rows.assign(
-        workload=rows["workload"].astype(object).fillna(rows["study"]),
+        workload=(rows["workload"].astype("string") + place).astype(object).fillna(rows["study"]),
         peer=rows["peer"].mask(rows["peer"] == ""),
         code=rows["study"].map(code_behind),
     )
@@ -181,7 +182,7 @@ caption = "One epoch of generated pictures at 224 pixels, in batches of 32; seed
 section.show(rows[rows["study"].str.startswith("A whole network")], caption, COLUMNS, name="speed-network")
 
 # %% [markdown]
-# To compare the accuracies, a ResNet-50 learns from scratch digits that have no shortcut, with the same seeds in both precisions. That takes minutes with those instructions, and most of an hour without. It has no published result.
+# To compare the accuracies, a ResNet-50 is trained from scratch on digits that have no shortcut, with the same seeds in both precisions. That takes a GPU about a minute. **bfloat16 came out behind on every seed: by under a point on average, and by about two in the worst group.** Three seeds can neither rule out a cost of several points nor show that there is one. So for a comparison that turns on a few points, give the model `precision: float32`. A CPU's bfloat16 has not been compared.
 
 # %%
 OF_BOTH = {
@@ -244,7 +245,7 @@ section.show(
 # %% [markdown]
 # ## On a GPU
 #
-# This is the study of [a whole network](#a-whole-network) again, with more pictures and Appendix B's batch. We claim no speed on a GPU beyond what this table shows.
+# This is the study of [a whole network](#a-whole-network) again, with more pictures and Appendix B's batch. The plain loop decodes the files in eight processes, again in every epoch, and keeps torch's default of TF32 convolutions. Both times include starting the GPU, so a longer run may give another ratio. The memory is the host's.
 
 # %%
 caption = "Generated pictures of the size of Waterbirds', seed 0."

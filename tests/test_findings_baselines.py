@@ -27,10 +27,20 @@ def test_spare_gains_most_from_the_search_of_decays_on_the_digits_and_on_pacs():
     assert helped["spare"].min() > 0.03
 
 
+def test_eighty_epochs_miss_three_printed_worst_groups_by_ten_points_and_meet_two():
+    whole = golden("baselines").query("search == 'none' and epochs == 80 and origin != 'not run'")
+    whole = whole.set_index(["method", "dataset"]).sort_index()
+    excess = whole["worst_group_accuracy"] - whole["paper_worst_group_accuracy"]
+    assert len(whole) == 6 and excess["erm"].max() < -0.1 and excess["dfr", "colored_mnist"] > 0.1
+    assert excess.index[excess.abs() <= 0.03].tolist() == [("dfr", "adult"), ("groupdro", "adult")]
+    erm = whole.loc["erm"]
+    assert (erm["weighted_accuracy"] - erm["paper_average_accuracy"]).abs().max() < 0.03
+    assert erm["worst_group_accuracy_sd"].min() > 0.012
+
+
 def test_one_epoch_puts_groupdro_and_dfr_far_above_the_papers_figures_and_an_unfitted_erm_far_below():
-    whole = golden("baselines").query("search == 'none' and origin != 'not run'")
-    assert whole[["dataset", "epochs", "seeds"]].drop_duplicates().values.tolist() == [["waterbirds", 1, 1]]
-    whole = whole.set_index("method")
+    whole = golden("baselines").query("search == 'none' and dataset == 'waterbirds'").set_index("method")
+    assert set(whole["epochs"]) == {1}
     excess = whole["worst_group_accuracy"] - whole["paper_worst_group_accuracy"]
     assert excess[["groupdro", "dfr"]].min() > 0.1 and excess["erm"] < -0.2
     assert whole.loc["erm", "training_worst_group"] < 0.5

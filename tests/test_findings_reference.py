@@ -4,6 +4,7 @@ import json
 
 from books import golden
 
+from biaseq.book.loading import load_section
 from biaseq.runs.store import Store
 
 
@@ -23,6 +24,24 @@ def test_in_float32_it_trains_half_as_fast_again_and_huge_pages_give_most_of_tha
     ratios = golden("speed").query("workload == 'ResNet-50 training in float32'").set_index("peer")["speedup"]
     assert 1.3 < ratios["timm's plain loop"] < 1.7
     assert ratios["timm's plain loop"] / ratios["that loop in huge pages"] > ratios["that loop in huge pages"]
+
+
+def test_on_a_gpu_it_trains_a_little_under_twice_as_fast():
+    rows = golden("speed").query("workload == 'ResNet-50 training in bfloat16 on a GPU'").set_index("peer")
+    assert 1.7 < rows.loc["timm's plain loop", "speedup"] < 2
+
+
+def test_bfloat16_is_a_little_behind_float32_on_every_seed_and_three_seeds_decide_nothing():
+    precisions = load_section("speed").namespace["precisions"]
+    runs = (
+        precisions.runs("last")
+        .set_index(["precision", "seed"])
+        .filter(regex="^(average|worst_group)_accuracy$")
+    )
+    cost = runs.loc["float32"] - runs.loc["bfloat16"]
+    assert cost.shape == (3, 2) and (cost > 0).all(axis=None) and cost["average_accuracy"].max() < 0.01
+    [gap] = precisions.gaps("precision", "float32", "last").itertuples()
+    assert round(100 * gap.gap) == 2 and gap.gap_low < 0 and gap.gap_high > 0.05
 
 
 def test_the_estimator_is_faster_than_the_reduction_but_not_always_better():

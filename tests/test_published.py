@@ -33,9 +33,7 @@ def test_every_published_record_belongs_to_the_plan():
 
 def test_everything_that_needs_only_mnist_and_adult_is_published():
     local = [job for job in JOBS if set(job.datasets) <= {"adult", "colored_mnist", "imbalanced_mnist"}]
-    lacking = [job for job in local if not is_done(job, Store(), origins=("published",))]
-    # The timings on a GPU and the comparison of precisions need hardware of their own.
-    assert all(job.section == "speed" and job.work.needs_gpu for job in lacking)
+    assert [job.id for job in local if not is_done(job, Store(), origins=("published",))] == []
 
 
 def test_no_published_search_stopped_on_an_edge():

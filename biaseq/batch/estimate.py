@@ -8,7 +8,7 @@ from biaseq.entries import Options
 from biaseq.runs.search import lineage, trials
 from biaseq.spec import RunSpec, Study
 
-# Sustained rates. The CPU's is that of two cores. The GPU's is assumed, since none has been measured.
+# Sustained rates. The CPU's is that of two cores. The GPU's is a little below an H100's.
 GIGAFLOPS = {"cpu": 120, "gpu": 30_000}
 SECONDS_PER_SMALL_STEP, SECONDS_PER_RUN, SMALL_MEGABYTES = 0.001, 0.5, 0.5
 USUAL_TOKENS = 80
