@@ -11,7 +11,7 @@
 #
 # A *group* is one class at one value of the attribute, such as waterbirds photographed on land. Which methods lift the group that a model serves worst? The paper's Table 1 compares them on six benchmarks, and we compare them on every dataset that we could get.
 #
-# **Under each dataset's usual model, ordinary training leaves one group far behind, and the methods that are told the groups lift it most.** Four datasets give every method a like search of the weight decay. The finding holds on each, though on two of them SPARE gains more from that search than any other method. [The paper's own network](#whole-networks), under our reading of its recipe, misses several of its printed figures by more than ten points.
+# **Under each dataset's usual model, ordinary training leaves one group far behind, and the methods that are told the groups lift it most.** Five datasets give every method a like search of the weight decay. The finding holds on each, though on two of them SPARE gains more from that search than any other method. [The paper's own network](#whole-networks), under our reading of its recipe, misses several of its printed figures by more than ten points.
 
 # %% tags=["parameters"]
 profile = "laptop"  # smoke, laptop or paper
@@ -65,7 +65,7 @@ reuse = None  # the source's model or its settings
 # %% tags=["design"]
 import pandas as pd
 
-from biaseq.book import Finding, Section, claims, methods_table, problems, show, summaries, text
+from biaseq.book import Finding, Section, claims, methods_table, names, problems, show, summaries, text
 from biaseq.book.grid import Grid
 from biaseq.catalog import PAPER_METHODS
 from biaseq.measures.estimates import MARGIN
@@ -252,7 +252,7 @@ section.show(of_the_paper, caption, side_by_side(of_the_paper), name="table-1", 
 #
 # **After all eighty epochs, ERM's worst group is more than ten points below the paper's figure on both the digits and Adult, and DFR's on the digits is more than ten above.** On Adult, GroupDRO and DFR come within three points of theirs, and on both datasets so does ERM's average under the training mix. ERM's worst group also moves more from seed to seed than the paper says. This shows that the recipe as printed is not enough to get the table. It does not show that no reading of it is, since we had to fill its gaps ourselves, and [bfloat16 may cost a few points](speed.ipynb#a-whole-network).
 #
-# **After one epoch of Waterbirds, GroupDRO and DFR are already more than ten points above the paper's figures, and ERM is far below its own.** ERM still gets most of its rarest training group wrong, so it has not converged. JTT is a few points below its figure. SPARE, for which the paper prints none, lies between JTT and the two methods that are told the groups.
+# **After one epoch of Waterbirds, GroupDRO and DFR are already more than ten points above the paper's figures, and ERM decides nothing.** ERM's worst group differs by more than twenty points between seeds, and its interval holds the printed figure. It still gets many rows of its worst training group wrong, so it has not converged. On their one seed, JTT is a few points below its figure, and SPARE, for which the paper prints none, lies between JTT and the two methods that are told the groups.
 #
 # The paper does not say how it weights its averages, so the table gives both of ours. A row with one seed has no interval.
 
@@ -303,7 +303,7 @@ def decay_search():
 
 
 # %% [markdown]
-# A zero means that the validation rows kept the setting that the method already had. SPARE gains most, on the digits and on PACS, so there its narrower search had made it look worse than it is. It may do the same on the datasets that lack this stage, Waterbirds among them.
+# A zero means that the validation rows kept the setting that the method already had. SPARE gains most, on the digits and on PACS, so there its narrower search had made it look worse than it is. It may do the same on the datasets that lack this stage. On Waterbirds the search changes none of the paper's five methods, so there it is not why SPARE does no better than ERM.
 
 # %%
 caption = "What the search of decays adds to the worst group's test accuracy, in points."
@@ -358,8 +358,8 @@ SHIFT_COLUMNS = {
 
 @section.table("logit_shift", columns=SHIFT_COLUMNS)
 def shifted():
-    names = dict.fromkeys([*methods, "logit_shift"])
-    rivals = [case.but(method=name, tuned=True) for case in to_shift for name in names]
+    shown = dict.fromkeys([*methods, "logit_shift"])
+    rivals = [case.but(method=name, tuned=True) for case in to_shift for name in shown]
     return methods_table.table_of(rivals, section.store)
 
 
@@ -395,10 +395,12 @@ def printed_values(rows):
     close, far = ours.abs() <= MARGIN, (low > MARGIN) | ((high < -MARGIN) & (rows["epochs"] >= 80))
     is_decided = close.mean() >= 0.5 or far.any()
     verdict = claims.verdict(close.all(), with_conditions=close.mean() >= 0.5)
+    noes = [f"{names.title('method', row.method)} on {row.problem}" for row in rows[far].itertuples()]
     return Finding(
         verdict if is_decided else claims.INCONCLUSIVE,
         f"Whether the printed worst group comes out, in {len(rows)} cells that go no further than epoch "
-        f"{rows['epochs'].max()}: {claims.tally(claims.answers(close, far))}. {OUR_READING}",
+        f"{rows['epochs'].max()}: {claims.tally(claims.answers(close, far))}. "
+        f"The noes: {', '.join(noes) or 'none'}. {OUR_READING}",
     )
 
 

@@ -11,7 +11,7 @@
 #
 # The paper's section 5 promises that a model's worst group can be predicted from measurements of the data, before the expensive training. It gives no way to do so. Can it be done?
 #
-# **We found no forecast of the worst group that can be trusted, so train the mix if your rows allow it.** A theory that trains nothing errs by about four points for a linear model, and by about twice that for an MLP. Correcting it with small trainings gives intervals that missed too often on new datasets. Both of our forecasts of a whole network missed, though each network had only one epoch of training.
+# **We found no forecast of the worst group that can be trusted, so train the mix if your rows allow it.** A theory that trains nothing errs by about four points for a linear model, and by about twice that for an MLP. Correcting it with small trainings gives intervals that missed too often on new datasets. Both of our forecasts of a whole network missed, though each network had only one epoch of training, and one of the misses is due to a single seed.
 
 # %% tags=["parameters"]
 profile = "laptop"  # smoke, laptop or paper
@@ -346,13 +346,15 @@ compared = outcomes.join(forecasts.set_index("side"), on="side", how="inner") if
 columns = {
     "Whole ResNet-50": "training",
     "Forecast (%)": "worst_group:interval",
-    "Observed (%)": "worst_group_accuracy",
+    "Observed (%)": "worst_group_accuracy:sd",
     "Origin": "origin",
 }
-section.show(compared, "The worst group of Waterbirds.", columns, name="fine-tuned-forecast")
+section.show(
+    compared, "The worst group of Waterbirds, with the sd over seeds.", columns, name="fine-tuned-forecast"
+)
 
 # %% [markdown]
-# **The forecast failed both tests: each network's worst group lies below its interval.** The forecast at 224 pixels was recorded before that network was trained. The tests are harsh, since a network is far from converged after one epoch, and the frozen features at 224 pixels come from other pretrained weights than the whole network's. We have not tested a converged network, so no answer about a whole network is trusted.
+# **The forecast failed both tests: each network's mean worst group lies below its interval.** The forecast at 224 pixels was recorded before that network was trained. That failure rests on one seed, since the other two lie inside the interval. The tests are harsh, since a network is far from converged after one epoch, and the frozen features at 224 pixels come from other pretrained weights than the whole network's. We have not tested a converged network, so no answer about a whole network is trusted.
 #
 # ## Verdicts
 #

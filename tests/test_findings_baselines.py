@@ -17,7 +17,7 @@ def test_ordinary_training_leaves_a_group_ten_points_behind_under_each_usual_mod
 def test_the_methods_that_are_told_the_groups_lead_with_or_without_a_like_search_of_decays(usual):
     worst = usual.pivot(index=["search", "dataset"], columns="method", values="worst_group_accuracy")
     lead = worst[["groupdro", "dfr"]].max(axis=1) - worst[["erm", "jtt", "spare"]].max(axis=1)
-    assert (lead > 0).all() and len(lead["own settings, then decay"]) == 4
+    assert (lead > 0).all() and len(lead["own settings, then decay"]) == 5
 
 
 def test_spare_gains_most_from_the_search_of_decays_on_the_digits_and_on_pacs():
@@ -25,6 +25,12 @@ def test_spare_gains_most_from_the_search_of_decays_on_the_digits_and_on_pacs():
     helped = gains[gains.idxmax(axis=1) == "spare"]
     assert [name.split()[0] for name in helped.index] == ["ColoredMNIST", "PACS"]
     assert helped["spare"].min() > 0.03
+
+
+def test_on_waterbirds_the_search_of_decays_changes_none_of_the_five_and_spare_is_not_above_erm(usual):
+    gains = golden("decay_search").query("second_dataset == 'waterbirds'").set_index("method")["gain"]
+    worst = usual.query("dataset == 'waterbirds'").set_index("method")["worst_group_accuracy"]
+    assert (gains[["erm", "groupdro", "jtt", "dfr", "spare"]] == 0).all() and worst["spare"] <= worst["erm"]
 
 
 def test_eighty_epochs_miss_three_printed_worst_groups_by_ten_points_and_meet_two():
@@ -38,11 +44,16 @@ def test_eighty_epochs_miss_three_printed_worst_groups_by_ten_points_and_meet_tw
     assert erm["worst_group_accuracy_sd"].min() > 0.012
 
 
-def test_one_epoch_puts_groupdro_and_dfr_far_above_the_papers_figures_and_an_unfitted_erm_far_below():
+def test_one_epoch_puts_groupdro_and_dfr_far_above_the_papers_figures_and_leaves_erm_undecided():
     whole = golden("baselines").query("search == 'none' and dataset == 'waterbirds'").set_index("method")
     assert set(whole["epochs"]) == {1}
     excess = whole["worst_group_accuracy"] - whole["paper_worst_group_accuracy"]
-    assert excess[["groupdro", "dfr"]].min() > 0.1 and excess["erm"] < -0.2
-    assert whole.loc["erm", "training_worst_group"] < 0.5
+    assert excess[["groupdro", "dfr"]].min() > 0.1
+    erm = whole.loc["erm"]
+    assert (
+        erm["worst_group_accuracy_low"] < erm["paper_worst_group_accuracy"] < erm["worst_group_accuracy_high"]
+    )
+    assert erm["worst_group_accuracy_sd"] > 0.12  # three values this spread span over 0.2
+    assert erm["training_worst_group"] < 0.7
     assert -0.05 < excess["jtt"] < 0
     assert whole["worst_group_accuracy"].sort_values().index.tolist()[:3] == ["erm", "jtt", "spare"]

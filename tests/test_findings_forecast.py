@@ -1,5 +1,6 @@
 """The findings of the forecast's chapter, held against its published table."""
 
+import pandas as pd
 import pytest
 from books import golden
 
@@ -77,10 +78,12 @@ def test_the_forecast_beats_the_nearest_pilot_only_when_the_rare_groups_grow(row
         assert (gain["nearest_run"] > 0.005) == (question == "four times the rare groups")
 
 
-def test_both_whole_networks_lie_below_the_intervals_that_were_forecast_for_them():
+def test_both_whole_networks_lie_below_their_forecasts_though_two_seeds_of_one_lie_inside():
     chapter = load_section("forecast")
     forecasts = chapter.results(chapter.namespace["promised"], ["interval"], key="side").set_index("side")
     full_size = load_section("baselines").namespace["networks"].points["waterbirds", "erm"]
     for side, network in {64: chapter.namespace["small_network"], 224: full_size}.items():
-        outcome = chapter.store.run(network.spec(42)).worst_group(epoch="last")
-        assert outcome < min(forecasts.loc[side, "interval"])
+        runs = (chapter.store.run(network.spec(seed)) for seed in network.seeds)
+        outcomes = pd.Series([run.worst_group(epoch="last") for run in runs])
+        low, high = forecasts.loc[side, "interval"]
+        assert outcomes.mean() < low and outcomes.between(low, high).sum() == {64: 0, 224: 2}[side]
