@@ -400,7 +400,7 @@ def printed_values(rows):
         verdict if is_decided else claims.INCONCLUSIVE,
         f"Whether the printed worst group comes out, in {len(rows)} cells that go no further than epoch "
         f"{rows['epochs'].max()}: {claims.tally(claims.answers(close, far))}. "
-        f"The noes: {', '.join(noes) or 'none'}. {OUR_READING}",
+        f"The noes: {text.listed(noes)}. {OUR_READING}",
     )
 
 
