@@ -174,6 +174,8 @@ def table():
     rows["usual"] = [one.tuned and one.architecture == usual[one.dataset].architecture for one in listed]
     rows["profile"] = [one.profile for one in listed]
     rows["command"] = ["" if one.tuned else whole_command(one.dataset) for one in listed]
+    # A row that has not run does not know its number of rows, and would be shown apart from its dataset.
+    rows.update(rows.query("search == 'none'").groupby("dataset")[["training"]].transform("first"))
     devices = ({run.device for run in section.records(rows.loc[[row]])} for row in rows.index)
     rows["ran_on"] = [", ".join([one.profile, *sorted(on)]) for one, on in zip(listed, devices, strict=True)]
     is_slow = (rows["profile"] != profile) & (rows["reason"] != "")
@@ -250,7 +252,7 @@ section.show(of_the_paper, caption, side_by_side(of_the_paper), name="table-1", 
 # | Waterbirds | `resnet50.tv_in1k`, as the methods' authors do | One epoch | A batch of 32 for 128, so that it fits a laptop's memory. JTT and SPARE take ERM's one epoch as their warm-up. |
 # | CivilComments sample | `distilbert-base-uncased` | One epoch | A stand-in, under DistilBERT, with AdamW at a rate of `1e-5` and a batch of 16. |
 #
-# **After all eighty epochs, ERM's worst group is more than ten points below the paper's figure on both the digits and Adult, and DFR's on the digits is more than ten above.** On Adult, GroupDRO and DFR come within three points of theirs, and on both datasets so does ERM's average under the training mix. ERM's worst group also moves more from seed to seed than the paper says. This shows that the recipe as printed is not enough to get the table. It does not show that no reading of it is, since we had to fill its gaps ourselves, and [bfloat16 may cost a few points](speed.ipynb#a-whole-network).
+# **After all eighty epochs, ERM's worst group is more than ten points below the paper's figure on both the digits and Adult, and DFR's on the digits is more than ten above.** On Adult, GroupDRO and DFR come within three points of theirs, and on both datasets so does ERM's average under the training mix. ERM's worst group also moves more from seed to seed than the paper says. So our reading of the recipe does not give the table. Another might, since we had to fill its gaps ourselves, and [bfloat16 may cost a few points](speed.ipynb#a-whole-network).
 #
 # **After one epoch of Waterbirds, GroupDRO and DFR are already more than ten points above the paper's figures, and ERM decides nothing.** ERM's worst group differs by more than twenty points between seeds, and its interval holds the printed figure. It still gets many rows of its worst training group wrong, so it has not converged. On their one seed, JTT is a few points below its figure, and SPARE, for which the paper prints none, lies between JTT and the two methods that are told the groups.
 #

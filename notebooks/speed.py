@@ -119,9 +119,9 @@ def code_behind(title):
 @section.table(columns=COLUMNS)
 def table():
     rows = section.results(studies, MEASURED)[["study", *MEASURED, "origin", "reason", "runs"]]
-    place = rows["study"].map({"Training on a GPU": " on a GPU"}).fillna("")
+    place = rows["study"].map({"Training on a GPU": "On a GPU: "}).fillna("")
     return rows.assign(
-        workload=(rows["workload"].astype("string") + place).astype(object).fillna(rows["study"]),
+        workload=(place + rows["workload"].astype("string")).astype(object).fillna(rows["study"]),
         peer=rows["peer"].mask(rows["peer"] == ""),
         code=rows["study"].map(code_behind),
     )

@@ -27,7 +27,7 @@ def test_in_float32_it_trains_half_as_fast_again_and_huge_pages_give_most_of_tha
 
 
 def test_on_a_gpu_it_trains_a_little_under_twice_as_fast():
-    rows = golden("speed").query("workload == 'ResNet-50 training in bfloat16 on a GPU'").set_index("peer")
+    rows = golden("speed").query("workload == 'On a GPU: ResNet-50 training in bfloat16'").set_index("peer")
     assert 1.7 < rows.loc["timm's plain loop", "speedup"] < 2
 
 
