@@ -256,6 +256,8 @@ section.show(of_the_paper, caption, side_by_side(of_the_paper), name="table-1", 
 #
 # **After one epoch of Waterbirds, GroupDRO and DFR are already more than ten points above the paper's figures, and ERM decides nothing.** ERM's worst group differs by more than twenty points between seeds, and its interval holds the printed figure. It still gets many rows of its worst training group wrong, so it has not converged. On their one seed, JTT is a few points below its figure, and SPARE, for which the paper prints none, lies between JTT and the two methods that are told the groups.
 #
+# After its one epoch the whole DistilBERT gets most of its worst training group wrong, so it says little about a converged one.
+#
 # The paper does not say how it weights its averages, so the table gives both of ours. A row with one seed has no interval.
 
 # %%

@@ -57,3 +57,8 @@ def test_one_epoch_puts_groupdro_and_dfr_far_above_the_papers_figures_and_leaves
     assert erm["training_worst_group"] < 0.7
     assert -0.05 < excess["jtt"] < 0
     assert whole["worst_group_accuracy"].sort_values().index.tolist()[:3] == ["erm", "jtt", "spare"]
+
+
+def test_the_whole_distilbert_has_not_fitted_its_worst_training_group():
+    [fitted] = golden("baselines").query("model == 'whole DistilBERT'")["training_worst_group"].dropna()
+    assert fitted < 0.5
