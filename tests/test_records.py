@@ -60,8 +60,8 @@ def test_every_planned_configuration_survives_as_notebook_parameters(profile):
 
 
 def test_the_paper_profile_follows_appendix_b():
-    shortened = load_section("baselines", "paper").namespace["networks"].points.values()
-    left_out = {work.id for work in shortened}
+    whole = load_section("baselines", "paper").namespace["networks"].points.values()
+    left_out = {work.id for work in whole}
     specs = [job.work.spec(42) for job in plan("paper", ["baselines"]) if job.id not in left_out]
     assert len({(spec.dataset, spec.method) for spec in specs if spec.method != "logit_shift"}) == 30
     for spec in specs:
@@ -71,10 +71,12 @@ def test_the_paper_profile_follows_appendix_b():
         assert (recipe.epochs, recipe.decay_epochs) == length
         assert (recipe.batch_size, recipe.momentum, recipe.weight_decay) == (128, 0.9, 1e-4)
         assert spec.model["pretrained"] == (spec.dataset not in ("adult", "colored_mnist"))
-    for spec in (work.spec(42) for work in shortened if work.architecture == "resnet50"):
+    for spec in (work.spec(42) for work in whole if work.architecture == "resnet50"):
         recipe = spec.recipe
         assert (recipe.optimizer, recipe.learning_rate) == ("sgd", 1e-3)
-        assert (recipe.momentum, recipe.weight_decay, recipe.decay_epochs) == (0.9, 1e-4, ())
+        assert (recipe.momentum, recipe.weight_decay) == (0.9, 1e-4)
+        length = (1, (), 32) if spec.dataset == "waterbirds" else (80, (30, 60), 128)
+        assert (recipe.epochs, recipe.decay_epochs, recipe.batch_size) == length
         assert spec.model["pretrained"] == (spec.dataset == "waterbirds")
 
 
